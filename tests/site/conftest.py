@@ -79,8 +79,10 @@ def visit(browser, site):
 def start_chromium():
     options = webdriver.ChromeOptions()
     options.binary_location, options.enable_bidi = chromium_path(), True
-    for argument in "--headless", "--no-sandbox", "--disable-features=BackForwardCache":
-        options.add_argument(argument)
+    options.add_argument("--headless")
+    options.add_argument("--disable-features=BackForwardCache")
+    if os.name == "posix" and os.geteuid() == 0:  # its sandbox refuses to start as root
+        options.add_argument("--no-sandbox")
     return webdriver.Chrome(options, webdriver.ChromeService(shutil.which("chromedriver")))
 
 

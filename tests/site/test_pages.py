@@ -3,8 +3,8 @@
 from itertools import product
 
 import pytest
-from axe_playwright_python.sync_playwright import Axe
 
+from tests.site.accessibility import serious_faults
 from tests.site.reader import CHAPTERS, DESKTOP, PAGES, PHONE, REFERENCE, SETTLED, WITH_SLIDERS
 
 ADDRESSES = [*PAGES, "search.html?q=Pinsker"]
@@ -12,10 +12,6 @@ EVERY_LOOK = list(product([PHONE, DESKTOP], ["light", "dark"]))
 # A page's reader may be asked to scroll this many formulas, tables and printed outputs on a phone.
 RARE = 2
 
-# Axe's preloading looks for imported style sheets in the wrong folder, and requests them there.
-AXE_OPTIONS = {"resultTypes": ["violations"], "preload": False}
-# A formula's glyphs are hidden from screen readers, and are most of a page's elements.
-AXE_CONTEXT = {"exclude": [["mjx-math"], ["mjx-assistive-mml"]]}
 UNRENDERED = r"""() => {
     const article = document.querySelector("main");
     const bad = [...article.querySelectorAll(".math:not(:has(mjx-container))")];
@@ -61,16 +57,6 @@ def assert_nothing_is_cut(page, width):
     assert page.evaluate(CUT_WITH_NO_CUE) == []
 
 
-def assert_accessible(page):
-    findings = [
-        (violation["id"], node["html"][:150], node["failureSummary"])
-        for violation in Axe().run(page, AXE_CONTEXT, AXE_OPTIONS).response["violations"]
-        if violation["impact"] in ("serious", "critical")
-        for node in violation["nodes"][:3]
-    ]
-    assert findings == []
-
-
 def assert_slider_works(frame):
     slider, seen = frame.get_by_role("slider"), []
     slider.scroll_into_view_if_needed()
@@ -102,7 +88,6 @@ def test_page_reads_well(visit, address):
 
     look(page, PHONE, "light")
     assert_nothing_is_cut(page, PHONE)
-    assert_accessible(page)
     sliders = page.locator("iframe.gibbs-slider").all()
     assert bool(sliders) == (address in WITH_SLIDERS)
     for slider in sliders:
@@ -110,6 +95,7 @@ def test_page_reads_well(visit, address):
     assert texts(page, "div.proof:not(#proof) .scrolls") == [], "a statement must be seen whole"
     scrolling = texts(page, "article .scrolls:not(pre), .cell_output pre.scrolls")
     assert len(scrolling) <= RARE, "\n".join(scrolling)
+    assert serious_faults(page) == []
 
 
 @pytest.mark.parametrize(
@@ -127,7 +113,18 @@ def test_page_at_every_width_in_both_themes(visit, address):
     for width, scheme in EVERY_LOOK:
         look(page, width, scheme)
         assert_nothing_is_cut(page, width)
-        assert_accessible(page)
+        assert serious_faults(page) == []
+
+
+def test_the_audit_finds_one_pale_word_among_many(visit):
+    page = visit("chapters/teaching.html")
+    paragraphs = page.locator("article p:not(.course-buttons)")
+    paragraphs.nth(1).evaluate("p => p.innerHTML = '<span style=\"color: #bbb\">pale</span>'")
+    paragraphs.nth(2).evaluate(
+        "p => p.innerHTML = '<span style=\"background: #555\"><span>shaded</span></span>'"
+    )
+    found = [(rule, html.split(">")[1]) for rule, html, _ in serious_faults(page)]
+    assert found == [("color-contrast", "pale</span"), ("color-contrast", "shaded</span")]
 
 
 def test_at_least_three_chapters_have_a_slider():
