@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
 from docutils.parsers import rst
@@ -54,7 +55,9 @@ class Directive:
         return parse(self.body, self.body_line)
 
 
+@cache
 def parse(text: str, first_line: int = 1) -> list[Node]:
+    """Every caller gets the same nodes for the same text, so none may change them."""
     return Node(_PARSER.parse("\n" * (first_line - 1) + text)).children
 
 
@@ -65,6 +68,7 @@ def line_of(node: Node) -> int:
     return node.map[0] + 1 if node.map else 1
 
 
+@cache
 def directive(node: Node) -> Directive | None:
     if node.type not in ("fence", "colon_fence") or not node.info.startswith("{"):
         return None
