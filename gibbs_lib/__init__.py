@@ -33,7 +33,7 @@ from gibbs_lib.sampling import SMCResult, tempered_smc
 from gibbs_lib.statements import RiskCertificate
 from gibbs_lib.votes import VoteCertificate, certify_vote
 
-__version__ = "1.1.0"
+__version__ = "1.1.1"
 
 __all__ = [
     "Calibration",

@@ -157,16 +157,16 @@ def gibbs_posterior(
     z = q.sum()
     q /= z
 
-    mean_risk, risk_variance = tilting.mean_and_variance(q, risks)
+    risk = tilting.moments(q, risks)
     kl = tilting.expectation(q, exponents) - np.log(z / weights.total)
     if kl < 1e-3:  # that difference has lost digits
-        kl = tilting.small_kl(q, risks, weights, tau, mean_risk, kl)
+        kl = tilting.small_kl(q, risks, weights, tau, risk, kl)
 
     # The variational identity, -tau log Z = mean_risk + tau KL, stays accurate near Z = 1.
-    objective = mean_risk + times(tau, kl)
-    log_partition = -over(mean_risk, tau) - kl
+    objective = risk.mean + times(tau, kl)
+    log_partition = -over(risk.mean, tau) - kl
 
-    results = q, tau, log_partition, mean_risk, risk_variance, kl, objective
+    results = q, tau, log_partition, risk.mean, risk.variance, kl, objective
     return _result(results, tilting.copies_if_underflow(q, risks, prior))
 
 

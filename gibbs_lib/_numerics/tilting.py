@@ -1,6 +1,7 @@
 """The care around the formula in `gibbs_posterior`. Its callers silence NumPy's warnings."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import log_softmax
@@ -9,6 +10,18 @@ from gibbs_lib._numerics.floats import Array, FloatOrArray, Weights, blocks, ove
 
 _SMALL = 0.1  # exponents up to this size go through `_series`
 _COEFFICIENTS = [(k - 1) / math.factorial(k) for k in range(2, 12)]
+
+
+class Moments(NamedTuple):
+    """The mean is center + offset, which holds more digits than one float does."""
+
+    center: float
+    offset: float
+    variance: float
+
+    @property
+    def mean(self) -> float:
+        return self.center + self.offset
 
 
 def exponents(risks: Array, prior: Weights, tau: float) -> Array:
@@ -26,26 +39,23 @@ def expectation(q: Array, values: Array) -> float:
     return float(times(q, values).sum()) if math.isnan(total) else total
 
 
-def mean_and_variance(q: Array, risks: Array) -> tuple[float, float]:
+def moments(q: Array, risks: Array) -> Moments:
     """Of the risks under q, accurate even if they differ only in their last digits."""
-    rough = expectation(q, risks)
-    error = _error_of_mean(q, risks, rough)
-    variance = 0.0
-    for i in blocks(len(q)):
-        deviations = risks[i] - rough - error
-        part = float((q[i] * deviations) @ deviations)
-        variance += expectation(times(q[i], deviations), deviations) if math.isnan(part) else part
-    return rough + error, variance
+    first = _moments_about(expectation(q, risks), q, risks)
+    if first.offset * first.offset < first.variance < math.inf:
+        return first
+    # The variance has cancelled. It cannot about the float nearest the mean: no risk is nearer.
+    return _moments_about(first.mean, q, risks)
 
 
-def small_kl(q: Array, risks: Array, prior: Weights, tau: float, mean: float, kl: float) -> float:
+def small_kl(q: Array, risks: Array, prior: Weights, tau: float, risk: Moments, kl: float) -> float:
     """Refine a small KL divergence, by a sum of nonnegative terms.
 
     With u = (mean - risk) / tau, the prior average of 1 + (u - 1) exp(u) is 1 - exp(-KL).
     """
-    error, shortfall = _error_of_mean(q, risks, mean), 0.0
+    shortfall = 0.0
     for i in blocks(len(q)):
-        advantage, masses = mean - risks[i] + error, prior.masses[i]
+        advantage, masses = risk.center - risks[i] + risk.offset, prior.masses[i]
         u = advantage / tau
         size = float(np.abs(u).max())
         if size <= _SMALL:
@@ -75,8 +85,15 @@ def _from_lowest(risks: Array, prior: Array, tau: FloatOrArray) -> Array:
     return np.where(alive, over(risks[alive].min() - risks, tau), -np.inf)
 
 
-def _error_of_mean(q: Array, risks: Array, mean: float) -> float:
-    return sum(expectation(q[i], risks[i] - mean) for i in blocks(len(q)))
+def _moments_about(center: float, q: Array, risks: Array) -> Moments:
+    offset = square = 0.0
+    for i in blocks(len(q)):
+        deviations = risks[i] - center
+        offset += expectation(q[i], deviations)
+        part = float((q[i] * deviations) @ deviations)
+        square += expectation(times(q[i], deviations), deviations) if math.isnan(part) else part
+    variance = max(0.0, square - offset * offset) if square < math.inf else math.inf
+    return Moments(center, offset, variance)
 
 
 def _series(u: Array, size: float = _SMALL) -> Array:
