@@ -16,6 +16,7 @@ from nbclient import NotebookClient
 from nbclient.exceptions import CellExecutionError, CellTimeoutError
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_notebook
+from traitlets.config import Config
 
 from tools.source import fingerprints
 from tools.source.contents import Page
@@ -23,6 +24,8 @@ from tools.source.myst import SourceError
 
 T = TypeVar("T")
 Run = Callable[[str, int], list[NotebookNode]]
+# Without this, each kernel warns of eavesdropping.
+_ENCRYPTED = Config({"KernelManager": {"transport_encryption": "auto"}})
 _COLORS = re.compile(r"\x1b\[[\d;]*m")
 
 
@@ -74,7 +77,9 @@ def in_parallel(job: Callable[[Page], T], pages: list[Page]) -> Iterator[tuple[P
 def kernel(page: Page) -> Iterator[Run]:
     """A function that runs code from a given line of `page`, and returns its outputs."""
     notebook = new_notebook(cells=[new_code_cell()])
-    client = NotebookClient(notebook, record_timing=False, coalesce_streams=True, timeout=300)
+    client = NotebookClient(
+        notebook, record_timing=False, coalesce_streams=True, timeout=300, config=_ENCRYPTED
+    )
 
     def run(code: str, line: int) -> list[NotebookNode]:
         try:
