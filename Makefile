@@ -7,14 +7,25 @@ export PYTHONUTF8 := 1
 export OPENBLAS_NUM_THREADS ?= 1
 export OMP_NUM_THREADS ?= 1
 
+# Targets share _build, and so run in turn. But `make test`, alone or with other checks, runs two
+# steps at a time, because many use only one core. `numbers` executes the chapters for all the rest.
+ifeq ($(filter-out pdf test-%,$(MAKECMDGOALS)),test)
+MAKEFLAGS += --jobs=2
+typeset book unit test-parameters: numbers
+slides: book
+else
 .NOTPARALLEL:
-.PHONY: book test lint unit numbers notebooks lab serve test-parameters test-site test-install \
-	test-weekly pdf bench handouts grade mark exam slides records lock clean
+endif
 
-book: $(ENV)
+.PHONY: book test lint unit numbers notebooks lab serve test-parameters test-site test-install \
+	test-built test-weekly pdf typeset bench handouts grade mark exam slides records lock clean
+
+book: $(ENV) $(if $(filter pdf,$(MAKECMDGOALS)),typeset)
 	$(BIN)/jupyter-book build . --warningiserror --keep-going
 
-test: lint unit numbers book
+test: lint numbers test-built unit
+
+test-built: book
 	$(PY) -m pytest -q tests/built tests/coursework/test_published.py
 
 lint: $(ENV)
@@ -53,9 +64,10 @@ test-install: book
 test-weekly: book
 	$(PY) -m pytest -q --numprocesses=auto --maxprocesses=4 --dist=loadfile -m weekly tests
 
-pdf: $(ENV)
+pdf: typeset book
+
+typeset: $(ENV)
 	$(PY) -m tools.pdf
-	$(MAKE) book
 
 bench: $(ENV) .venv-particles/installed
 	$(PY) -m benchmarks.library

@@ -62,8 +62,7 @@ jobs:
           printf 'repository = "%s"\nsite = "%s"\n' \
             "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "$SITE" > addresses.toml
       - run: .ci/system-packages
-      - run: make pdf
-      - run: .venv/bin/python -m pytest -q tests/built tests/coursework/test_published.py
+      - run: make pdf test-built
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html
