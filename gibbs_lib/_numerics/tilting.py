@@ -1,6 +1,7 @@
 """The care around the formula in `gibbs_posterior`. Its callers silence NumPy's warnings."""
 
 import math
+import sys
 from typing import NamedTuple
 
 import numpy as np
@@ -8,6 +9,7 @@ from scipy.special import log_softmax
 
 from gibbs_lib._numerics.floats import Array, FloatOrArray, Weights, blocks, over, times
 
+_BLOCK = 40_000  # these loops hold so few arrays that long blocks still fit in the cache
 _SMALL = 0.1  # exponents up to this size go through `_series`
 _COEFFICIENTS = [(k - 1) / math.factorial(k) for k in range(2, 12)]
 
@@ -41,8 +43,9 @@ def expectation(q: Array, values: Array) -> float:
 
 def moments(q: Array, risks: Array) -> Moments:
     """Of the risks under q, accurate even if they differ only in their last digits."""
-    first = _moments_about(expectation(q, risks), q, risks)
-    if first.offset * first.offset < first.variance < math.inf:
+    rough = min(expectation(q, risks), sys.float_info.max)  # rounding can carry it to inf
+    first = _moments_about(rough, q, risks)
+    if first.offset == 0 or first.offset * first.offset < first.variance < math.inf:
         return first
     # The variance has cancelled. It cannot about the float nearest the mean: no risk is nearer.
     return _moments_about(first.mean, q, risks)
@@ -54,7 +57,7 @@ def small_kl(q: Array, risks: Array, prior: Weights, tau: float, risk: Moments, 
     With u = (mean - risk) / tau, the prior average of 1 + (u - 1) exp(u) is 1 - exp(-KL).
     """
     shortfall = 0.0
-    for i in blocks(len(q)):
+    for i in blocks(len(q), _BLOCK):
         advantage, masses = risk.center - risks[i] + risk.offset, prior.masses[i]
         u = advantage / tau
         size = float(np.abs(u).max())
@@ -87,7 +90,7 @@ def _from_lowest(risks: Array, prior: Array, tau: FloatOrArray) -> Array:
 
 def _moments_about(center: float, q: Array, risks: Array) -> Moments:
     offset = square = 0.0
-    for i in blocks(len(q)):
+    for i in blocks(len(q), _BLOCK):
         deviations = risks[i] - center
         offset += expectation(q[i], deviations)
         part = float((q[i] * deviations) @ deviations)

@@ -83,6 +83,13 @@ def test_random_problems_against_mpmath():
         check_posterior(*random_problem(rng))
 
 
+@pytest.mark.parametrize("risk", [1e200, np.finfo(float).max])
+def test_equal_risks_have_no_variance_however_large(risk):
+    for prior in np.random.default_rng(0).dirichlet(np.ones(5), 50):
+        posterior = gl.gibbs_posterior([risk] * 5, temperature=1, prior=prior)
+        assert (posterior.mean_risk, posterior.risk_variance) == (risk, 0)
+
+
 def test_where_mean_and_log_partition_change_sign():
     check_posterior([-1, 2], 3 / math.log(2), None)
     check_posterior([-1, 2], 1 / math.log((1 + math.sqrt(5)) / 2), None)
