@@ -48,6 +48,14 @@ def test_a_planted_leak_is_found_in_a_pdf(tmp_path):
     assert leaks.search(tmp_path / "book.pdf")
 
 
+@pytest.mark.parametrize("dollar", [r"\$5", "`$HOME`"])
+def test_a_dollar_that_opens_no_formula_hides_no_secret(tmp_path, dollar):
+    (tmp_path / "exam").mkdir()
+    (tmp_path / "exam/01.md").write_text(f"> [1] {dollar}\n> {SCHEME}\n> $x$", encoding="utf-8")
+    (tmp_path / "page.html").write_text(SCHEME, encoding="utf-8")
+    assert leaks.search(tmp_path / "page.html", leaks.secrets(tmp_path))
+
+
 def test_a_missing_folder_is_not_a_clean_one(tmp_path):
     with pytest.raises(FileNotFoundError):
         leaks.search(tmp_path / "html")

@@ -16,13 +16,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from tools.coursework import MASTERS
+from tools.source import myst
 
 _SOLUTION = re.compile(r"```otter\n# BEGIN SOLUTION\n```(.*?)```otter\n# END SOLUTION", re.S)
-_CODE = re.compile(r"```\{code-cell\}.*?\n(.*?)```", re.S)
 _PRIVATE_CELL = re.compile(r"^# (?:HIDDEN|DRAW)\n.*?(?=```)", re.S | re.M)
 _PRIVATE_BLOCK = re.compile(r"# BEGIN SOLUTION.*?# END SOLUTION", re.S)
 _PRIVATE_LINE = re.compile(r"^(.*)# SOLUTION$", re.M)
-_MATH = re.compile(r"\$\$.*?\$\$|\$.*?\$", re.S)
 _BREAK = re.compile(r"<<.*?>>|\n", re.S)
 _EXAM_STEP = re.compile(r"^> (?:\[\d+\] )?(.*)", re.M)
 _PACKED_ZIP = re.compile(r"UEsDB[A-Za-z0-9+/]{40,}={0,2}")
@@ -37,7 +36,7 @@ def secrets(masters: Path = MASTERS) -> set[str]:
         blocks, lines = _PRIVATE_CELL.findall(text), []
         for solution in _SOLUTION.findall(text):
             blocks += _PRIVATE_BLOCK.findall(solution)
-            blocks.append(_MATH.sub("\n", _CODE.sub("", solution)))
+            blocks.append(_prose(solution))
             lines += _PRIVATE_LINE.findall(solution)
         phrases = {_squash(piece) for block in blocks for piece in _BREAK.split(block)}
         long = {phrase for phrase in phrases if len(phrase) >= _SHORTEST}
@@ -47,7 +46,7 @@ def secrets(masters: Path = MASTERS) -> set[str]:
         found |= {s for s in long | words | set(map(_squash, lines)) if s not in public}
     for path in masters.glob("exam/*.md"):
         steps = "\n".join(_EXAM_STEP.findall(path.read_text(encoding="utf-8-sig")))
-        phrases = set(map(_squash, _BREAK.split(_MATH.sub("\n", steps))))
+        phrases = set(map(_squash, _BREAK.split(_prose(steps))))
         found |= {phrase for phrase in phrases if len(phrase) >= _SHORTEST}
     return found
 
@@ -65,6 +64,13 @@ def search(path: Path, wanted: set[str] | None = None) -> list[str]:
                 if found := [secret for secret in wanted if secret in squashed]:
                     leaks.append(f"{name}: {min(found)}")
     return leaks
+
+
+def _prose(text: str) -> str:
+    """The words of MyST text, with a line break for each formula or other markup."""
+    nodes = (node for block in myst.parse(text) for node in block.walk())
+    words = ("text", "text_special", "code_inline", "html_inline")
+    return "".join(node.content if node.type in words else "\n" for node in nodes)
 
 
 def _texts(name: str, data: bytes) -> Iterator[tuple[str, str]]:
