@@ -130,6 +130,6 @@ def test_check_cells_are_linted_too(page):
     assert done.returncode == 0, done.stdout
 
 
-@pytest.mark.parametrize("master", sorted(ROOT.glob("coursework/*.md")), ids=lambda path: path.stem)
-def test_problem_sets_show_their_formulas_in_vs_code(master):
+@pytest.mark.parametrize("master", sorted(ROOT.glob("coursework/**/*.md")), ids=lambda p: p.stem)
+def test_coursework_shows_its_formulas_in_vs_code(master):
     assert list(touching_dollars(myst.parse(master.read_text(encoding="utf-8")))) == []
