@@ -7,7 +7,7 @@ import pytest
 
 from tests.install.environment import Environment
 from tools import ROOT
-from tools.release.wheel import build_wheel, wheel_name
+from tools.release.wheel import build_wheel
 
 
 def follow(page, environment, folder):
@@ -22,12 +22,6 @@ def follow(page, environment, folder):
 
 def stated_bound(printed):
     return float(re.search(r"bound \(rounded up\) +(\S+)", printed)[1])
-
-
-@pytest.mark.parametrize("page", ["recipe", "recipe-pytorch"])
-def test_pages_name_the_current_wheel(page):
-    text = (ROOT / f"chapters/{page}.md").read_text(encoding="utf-8")
-    assert set(re.findall(r"gibbs_lib-\S+?\.whl", text)) == {wheel_name()}
 
 
 def test_recipe_runs_as_written(clean, tmp_path):

@@ -9,12 +9,24 @@ import pytest
 from tools import ROOT
 
 TARGETS = """book test lint unit numbers notebooks lab serve test-site test-install pdf bench
-    handouts grade lock clean"""
+    handouts grade lock clean mark exam slides records test-parameters test-weekly"""
 OPTIONS = {
-    "tools.notebooks": "chapters",
+    "tools.notebooks": "chapters --root --copies",
     "tools.numbers": "chapters --root",
     "tools.coursework.handouts": "--seed --out",
-    "tools.coursework.grade": "--seed --out --set --from --jobs --seconds --megabytes",
+    "tools.coursework.grade": "--seed --out --set --from --jobs --seconds --megabytes"
+    " --roster --column",
+    "tools.coursework.mark": "--seed --out --set",
+    "tools.coursework.flatten": "FOLDER NEW_FOLDER",
+    "tools.exam": "--seed --chapters --out",
+    "tools.release": "--help",
+}
+PASSED_ON = {
+    "handouts": "--seed",
+    "grade": "--set --from --seed --roster --column",
+    "mark": "--set --seed",
+    "exam": "--seed --chapters",
+    "records": "--from",
 }
 
 
@@ -25,7 +37,8 @@ def run(*command):
 
 
 def recipe(target):
-    return run("make", "--dry-run", "--no-print-directory", target, "SET=1", "FROM=in", "SEED=7")
+    variables = ["SET=1", "FROM=in", "SEED=7", "ROSTER=class.csv", "COLUMN=Set", "CHAPTERS=1-5"]
+    return run("make", "--dry-run", "--no-print-directory", target, *variables)
 
 
 @pytest.mark.parametrize("target", TARGETS.split())
@@ -34,9 +47,9 @@ def test_make_target_has_a_recipe(target):
     assert "Nothing to be done" not in recipe(target)
 
 
-def test_make_passes_its_variables_on():
-    assert "--seed" in recipe("handouts")
-    assert {"--set", "--from", "--seed"} <= set(re.findall(r"--\w+", recipe("grade")))
+@pytest.mark.parametrize("target", PASSED_ON)
+def test_make_passes_its_variables_on(target):
+    assert set(PASSED_ON[target].split()) <= set(re.findall(r"--\w+", recipe(target)))
 
 
 @pytest.mark.parametrize("module", OPTIONS)

@@ -3,6 +3,7 @@
 import dataclasses
 import importlib
 import inspect
+import re
 import zipfile
 
 import numpy as np
@@ -11,12 +12,14 @@ from scipy import stats
 
 import gibbs_lib
 import gibbs_lib.plots
+from tools import ROOT
 from tools.release.wheel import RELEASES, build_wheel, released_wheels, wheel_name
 
 RISKS, PRIOR = [0.1, 0.2, 0.4], [0.25, 0.25, 0.5]
 LOSSES = np.arange(500)[:, None] < [40, 45, 90]
 BOUND = {"risk": [[0], [0.1], [0.9]], "kl": [0, 2.5, np.inf], "n": 500, "delta": 0.05}
 COV = [[2, 0.5], [0.5, 1]]
+POINTS = np.random.default_rng(0).normal(size=(200, 2))
 CALLS = [
     ("binary_kl", [[0, 0.1, 1], 0.3], {}),
     ("kl_upper", [[0, 0.1, 1], 0.02], {}),
@@ -46,7 +49,9 @@ CALLS = [
     ("certify_model", [np.linspace(2, 4, 50)], {"loss_range": (0, 10)}),
     ("certify_vote", [LOSSES], {}),
     ("certify_randomized", [], {"risk": 0.1, "kl": 20, "n": 600, "draws": 6000}),
+    ("certify_linear", [POINTS, POINTS.sum(axis=1) > 0], {"rng": 0}),
 ]
+RANDOM = {"tempered_smc", "calibrate_temperature"}  # compared within their noise, below
 
 
 def public(package):
@@ -102,6 +107,21 @@ def test_values_and_fields_are_the_same(released, name, arguments, keywords):
     assert_same(new, old, rtol=1e-6 if name.startswith("certify") else 1e-10)
 
 
+def test_every_function_is_compared():
+    functions = {name for name in gibbs_lib.__all__ if inspect.isfunction(getattr(gibbs_lib, name))}
+    assert functions == {call[0] for call in CALLS} | RANDOM
+
+
+def test_calibration_agrees_within_its_noise(released):
+    if "calibrate_temperature" not in released.__all__:
+        pytest.skip("added in a later release")
+    new, old = (
+        gl.calibrate_temperature(lambda h, y: (y - h) ** 2, POINTS[:50, 0], stats.norm(), rng=0)
+        for gl in (gibbs_lib, released)
+    )
+    assert_same(new, old, rtol=0.3)
+
+
 def test_sampler_agrees_within_its_noise(released):
     new, old = (
         gl.tempered_smc(lambda h: (h[:, 0] - 1) ** 2, stats.norm(), temperature=0.5, rng=0)
@@ -119,6 +139,12 @@ def test_sampler_agrees_within_its_noise(released):
 )
 def test_plot_roles_remain(released, role):
     assert gibbs_lib.plots.line(role).keys() >= released.plots.line(role).keys()
+
+
+@pytest.mark.parametrize("page", ["recipe", "recipe-pytorch"])
+def test_recipes_name_the_current_wheel(page):
+    text = (ROOT / f"chapters/{page}.md").read_text(encoding="utf-8")
+    assert set(re.findall(r"gibbs_lib-\S+?\.whl", text)) == {wheel_name()}
 
 
 def test_a_changed_library_has_a_new_version(tmp_path):
