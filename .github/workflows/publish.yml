@@ -63,6 +63,7 @@ jobs:
             "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY" "$SITE" > addresses.toml
       - run: .ci/system-packages
       - run: make pdf test-built
+      - run: .venv/bin/python -m tools.release --check
       - uses: actions/upload-pages-artifact@v5
         with:
           path: _build/html

@@ -11,6 +11,7 @@ from packaging.requirements import Requirement
 
 from tools import ROOT
 from tools.pdf import typesetting_faults
+from tools.release.__main__ import main as release_command
 from tools.release.addresses import Addresses, read_addresses
 from tools.release.requirements import oldest_python, reader_packages
 from tools.release.setup_cell import setup_source
@@ -113,6 +114,15 @@ def test_a_release_is_never_replaced(tmp_path):
     with pytest.raises(FileExistsError, match="__version__"):
         release(tmp_path)
     assert wheel.read_bytes() == b"as readers have it"
+
+
+def test_only_a_released_version_passes_the_check_before_publishing(tmp_path, monkeypatch):
+    monkeypatch.setattr("tools.release.__main__.RELEASES", tmp_path)
+    monkeypatch.setattr(sys, "argv", ["release", "--check"])
+    with pytest.raises(SystemExit, match="is not released"):
+        release_command()
+    release(tmp_path)
+    release_command()
 
 
 def test_pdf_is_offered_only_while_it_matches_the_sources(book, plant):
