@@ -38,5 +38,7 @@ def test_library_passes_on_the_oldest_numpy_and_scipy(tmp_path):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
     oldest = [name.replace(">=", "==") for name in project["project"]["dependencies"]]
     environment = Environment(tmp_path / "oldest")
-    environment.install(*oldest, *project["dependency-groups"]["test"])
+    oldest.append("pyarrow<18")  # the newest needs NumPy 2, and does not tell pip
+    groups = project["dependency-groups"]
+    environment.install(*oldest, *groups["test"], *groups["tables"])
     assert " passed" in environment.run("python", "-m", "pytest", "-q", "tests/library", cwd=ROOT)

@@ -66,6 +66,8 @@ def test_a_notebook_shows_its_figures_and_run_all_keeps_its_answers(visit, brows
         expect(lab.locator("[data-mime-type$=stderr]")).to_have_count(0)
         for answer in "Solution to Exercise 1.1", "Answers to the quiz":
             expect(lab.locator("h3", has_text=answer)).to_be_visible()
-        expect(lab.get_by_text("Question 1", exact=True)).to_be_hidden()
+        first_answer = lab.locator("strong", has_text="Question 1")
+        expect(first_answer).to_be_attached()
+        expect(first_answer).to_be_hidden()
         folded = lab.locator(".jp-collapseHeadingButton.jp-mod-collapsed")
         expect(folded).to_have_count(len(notebook.metadata.colab.collapsed_sections))
