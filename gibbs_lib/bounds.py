@@ -7,6 +7,7 @@ loss is in [0, 1], the n examples are i.i.d., and the prior does not depend on t
 from __future__ import annotations
 
 import math
+import warnings
 from decimal import ROUND_CEILING, Context, Decimal
 
 import numpy as np
@@ -216,7 +217,8 @@ def binomial_bound(*, errors: ArrayLike, n: ArrayLike, delta: ArrayLike) -> Floa
     checks.require(errors <= n, errors, "errors", "be at most n")
     # The binomial tail, as a function of q, is the tail of a Beta distribution.
     level = np.maximum(delta, 1e-100)
-    root = scipy.stats.beta.isf(level, errors + 1, n - errors)
+    with warnings.catch_warnings(action="ignore", category=RuntimeWarning):  # checked below
+        root = scipy.stats.beta.isf(level, errors + 1, n - errors)
     bound = inversion.above_binomial_root(root, errors, n, level)
     if np.any(delta < 1e-100):  # SciPy's tail may underflow there, and Chernoff's bound cannot
         chernoff = kl_upper(np.minimum(nudged_up(errors / n), 1), nudged_up(-np.log(delta) / n))
