@@ -56,6 +56,14 @@ def test_a_dollar_that_opens_no_formula_hides_no_secret(tmp_path, dollar):
     assert leaks.search(tmp_path / "page.html", leaks.secrets(tmp_path))
 
 
+def test_a_solution_inside_a_box_is_a_secret_too(tmp_path):
+    solution = f":::{{note}}\n{PROSE}\n:::"
+    master = f"```otter\n# BEGIN SOLUTION\n```\n{solution}\n```otter\n# END SOLUTION\n```"
+    (tmp_path / "1.md").write_text(master, encoding="utf-8")
+    (tmp_path / "page.html").write_text(PROSE, encoding="utf-8")
+    assert leaks.search(tmp_path / "page.html", leaks.secrets(tmp_path))
+
+
 def test_a_missing_folder_is_not_a_clean_one(tmp_path):
     with pytest.raises(FileNotFoundError):
         leaks.search(tmp_path / "html")

@@ -68,7 +68,7 @@ def search(path: Path, wanted: set[str] | None = None) -> list[str]:
 
 def _prose(text: str) -> str:
     """The words of MyST text, with a line break for each formula or other markup."""
-    nodes = (node for block in myst.parse(text) for node in block.walk())
+    nodes = myst.walk(myst.parse(text))
     words = ("text", "text_special", "code_inline", "html_inline")
     return "".join(node.content if node.type in words else "\n" for node in nodes)
 
