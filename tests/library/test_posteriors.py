@@ -117,8 +117,8 @@ def test_from_the_prior_to_underflow_with_one_light_predictor(mass):
 
 @pytest.mark.parametrize("size", [1, 1e-15, 0])
 def test_many_predictors_far_above_a_light_negative_one(size):
-    values, copies = np.array([-1e9, 0.3 * size, 0.7 * size]), np.array([1, 6000, 6000])
-    masses = np.array([1e-200, 1, 1]) / 12_000
+    values, copies = np.array([-1e9, 0.3 * size, 0.7 * size]), np.array([1, 60_000, 60_000])
+    masses = np.array([1e-200, 1, 1]) / 120_000
     got = gl.gibbs_posterior(values.repeat(copies), temperature=1e8, prior=masses.repeat(copies))
     exact = oracles.gibbs(values, 1e8, masses, copies)
     for name in STATISTICS:
@@ -128,7 +128,7 @@ def test_many_predictors_far_above_a_light_negative_one(size):
 @pytest.mark.parametrize("temperature", [10, 1e4, 1e8, 1e12])
 @pytest.mark.parametrize("masses", [(1, 1, 1), (0.1, 0.2, 0.1)])
 def test_many_risks_whose_signs_cancel(masses, temperature):
-    values, copies = np.array([-0.7, 0, 0.1]), np.array([3000, 5, 21_000])
+    values, copies = np.array([-0.7, 0, 0.1]), np.array([12_000, 20, 84_000])
     masses = masses / (copies @ masses)
     got = gl.gibbs_posterior(
         values.repeat(copies), temperature=temperature, prior=masses.repeat(copies)
