@@ -19,7 +19,7 @@ OPTIONS = {
     "tools.coursework.mark": "--seed --out --set",
     "tools.coursework.flatten": "FOLDER NEW_FOLDER",
     "tools.exam": "--seed --chapters --out",
-    "tools.release": "--help",
+    "tools.release": "--check",
 }
 PASSED_ON = {
     "handouts": "--seed",
